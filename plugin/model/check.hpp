@@ -43,6 +43,12 @@ struct Check {
     const std::string words = lower(name + " " + run);
     return !fixes && (promises_report() || has_text(words, "test") || has_text(words, "spec"));
   }
+  /// A package's or a script's name may have "test" in it, whatever the check does.
+  [[nodiscard]] bool lacks_test_report() const {
+    const std::string kind = lower(name.substr(name.rfind('-') + 1));
+    return runs_tests() && !promises_report() &&
+           !contains(Strings{"lint", "format", "typecheck", "build"}, kind);
+  }
 };
 
 /// Source files to break in a copy, to see whether a check there runs the copy's own code.

@@ -100,7 +100,7 @@ Proof proof_of(const checks::ChangeFacts& facts, const checks::Policy& policy) {
     if (auto claim = claim_about(result, facts, green)) proof.claims.push_back(std::move(*claim));
     proof.proven = proof.proven && checks::is_excused(result, facts.waived);
     if (result.now() != nullptr) proof.checks.push_back(summary_of(*result.now()));
-    if (result.check.runs_tests() && !result.check.promises_report()) {
+    if (result.check.lacks_test_report()) {
       add(not_checked, Topic::tests,
           fmt::format("`{}` writes no test report, so only its exit code counts.",
                       result.check.name));

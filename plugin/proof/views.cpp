@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 namespace hyperflow::proof {
 namespace {
 
@@ -14,14 +16,26 @@ constexpr std::array<std::string_view, enum_names(Standing{}).size()> headings{
     "Not checked",
     "History"};
 
-std::string record_section(std::string_view title, const Strings& lines) {
+std::string_view heading_of(Standing standing) {
+  return headings.at(static_cast<std::size_t>(standing));
+}
+
+// The limit is for each topic, so that a workspace's many checks hide nothing else.
+std::string record_section(const Proof& proof, Standing standing) {
   constexpr std::size_t most = 12;
-  if (lines.empty()) return "";
-  std::string text = fmt::format("\n## {}\n\n", title);
-  for (std::size_t i = 0; i < std::min(most, lines.size()); ++i)
-    text += "- " + replace_all(lines[i], "\n", " ") + "\n";
-  if (lines.size() > most) text += fmt::format("- And {} more.\n", lines.size() - most);
-  return text;
+  std::map<Topic, std::size_t> seen;
+  std::string lines;
+  std::size_t more = 0;
+  for (const Claim& claim : proof.claims) {
+    if (claim.standing != standing) continue;
+    if (++seen[claim.topic] > most) {
+      ++more;
+    } else {
+      lines += "- " + replace_all(claim.text, "\n", " ") + "\n";
+    }
+  }
+  if (more > 0) lines += fmt::format("- And {} more.\n", more);
+  return lines.empty() ? "" : fmt::format("\n## {}\n\n{}", heading_of(standing), lines);
 }
 
 // Names and output come from the change, so they must not be read as Markdown or HTML.
@@ -52,9 +66,7 @@ std::string summary_section(const Proof& proof, Standing standing) {
     if (claim.standing == standing && !in_table)
       lines += "- " + as_markdown_text(replace_all(claim.text, "`", "")) + "\n";
   }
-  return lines.empty() ? ""
-                       : fmt::format("\n### {}\n\n{}",
-                                     headings.at(static_cast<std::size_t>(standing)), lines);
+  return lines.empty() ? "" : fmt::format("\n### {}\n\n{}", heading_of(standing), lines);
 }
 
 }  // namespace
@@ -72,7 +84,7 @@ std::string record_of(const Proof& proof) {
 std::string claims_of(const Proof& proof) {
   std::string text;
   for (std::size_t i = 0; i < headings.size(); ++i)
-    text += record_section(headings.at(i), claims_with(proof, static_cast<Standing>(i)));
+    text += record_section(proof, static_cast<Standing>(i));
   return text;
 }
 

@@ -6,7 +6,6 @@
 
 #include "model/watched_paths.hpp"
 #include "triage/detect.hpp"
-#include "triage/matching.hpp"
 #include "triage/missing_programs.hpp"
 
 namespace hyperflow::triage {
@@ -46,10 +45,7 @@ std::vector<CheckAdvice> advise_on_checks(Project& project, const std::vector<Ch
   for (const Check& check : checks) {
     for (const auto& program : missing_programs(check, project.root(), project.host().env))
       wanted_by[program].push_back(check.name);
-    // A package's or a script's name may have "test" in it, whatever the check does.
-    const bool is_other_kind = says(check.name, "(?:^|-)(?:lint|format|typecheck|build)$");
-    if (check.runs_tests() && !is_other_kind && !check.promises_report() && check.measure.empty())
-      unreported.push_back(check.name);
+    if (check.lacks_test_report() && check.measure.empty()) unreported.push_back(check.name);
   }
   for (const auto& [program, names] : wanted_by) {
     advice.push_back(

@@ -23,6 +23,16 @@ def test_a_typo_takes_start_and_one_gate_check(repo):
     assert len(json.dumps(started)) + len(json.dumps(gate)) < 2048
 
 
+def test_many_checks_push_nothing_else_out_of_the_record(repo):
+    checks = {f"p{n}-format": "true test:format" for n in range(14)}
+    repo.set_up({"README.md": "teh\n"}, {**checks, "unit": "true test:unit"})
+    repo.call("start", item="work", request="Fix the typo in README.md")
+    repo.write("README.md", "the\n")
+    assert repo.gate()["verdict"] == "pass"
+    assert "No secret was found" in record(repo) and "And 3 more" in record(repo)
+    assert record(repo).count("no test report") == 1 and "`unit` writes no" in record(repo)
+
+
 def test_a_feature_goes_through_every_stage(repo):
     project(repo)
     started = start(repo, "standard")
