@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "base/log.hpp"
 #include "bus/wake.hpp"
 #include "model/item.hpp"
 #include "project/checkout_writer.hpp"
@@ -185,12 +186,21 @@ Message send(Project& project, std::string_view item, Message message) {
       item, message.from, message.to, name_of(message.type), name_of(message.priority),
       message.reply_to, message.timestamp, message.subject, message.text);
   message.id = db.last_row_id();
-  // Before the commit, so that no delivered message lacks its file.
-  CheckoutWriter(project.repository(), "message")
-      .write_generated(message_file(item, message), write_message(message));
   transaction.commit();
   waker.wake();
+  // Last, since no reader waits for it.
+  keep_as_file(project.repository(), item, message);
   return message;
+}
+
+void keep_as_file(const Repository& repository, std::string_view item, const Message& message) {
+  try {
+    CheckoutWriter(repository, "message")
+        .write_generated(message_file(item, message), write_message(message));
+  } catch (const std::runtime_error& error) {
+    // It was delivered, and an error would have it sent twice.
+    log::write(log::Level::warn, "message {} has no file: {}", message.id, error.what());
+  }
 }
 
 std::int64_t cited_request(Database& db, std::string_view item, const Message& message) {

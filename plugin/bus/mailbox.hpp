@@ -24,9 +24,12 @@ void join_item(Database& db, std::string_view item, std::string_view agent);
 /// One line for each request that has no reply: its id, sender, recipient and subject.
 [[nodiscard]] Strings unanswered(Database& db, std::string_view item);
 
-/// Commits the message, writes its file and wakes its readers; returns it with its id. Throws
+/// Commits the message, wakes its readers and writes its file; returns it with its id. Throws
 /// invalid_argument for an unknown recipient, listing the known ones, and changes nothing then.
 Message send(Project& project, std::string_view item, Message message);
+
+/// Writes a stored message's file. A failure is only logged.
+void keep_as_file(const Repository& repository, std::string_view item, const Message& message);
 
 /// The open request to this message's sender whose timestamp it cites; 0 if there is none.
 [[nodiscard]] std::int64_t cited_request(Database& db, std::string_view item,

@@ -11,9 +11,12 @@ namespace {
 constexpr std::size_t room_for_messages = limits::result - 1000;
 
 // One message may be longer than a whole result. Its file has the rest.
-Json fitted_message(std::string_view item, bus::Message message) {
+Json fitted_message(const Repository& repository, std::string_view item, bus::Message message) {
   Json whole = message;
   if (dump_json(whole).size() <= room_for_messages) return whole;
+  // Its sender may not have got that far.
+  if (!stamp_of(repository.root / bus::message_file(item, message)))
+    bus::keep_as_file(repository, item, message);
   message.subject = clip(message.subject, limits::kib);
   while (dump_json(message).size() > room_for_messages) {
     message.text = clip(message.text, message.text.size() * 9 / 10);
@@ -24,11 +27,12 @@ Json fitted_message(std::string_view item, bus::Message message) {
   return cut;
 }
 
-Json delivery_result(std::string_view item, const bus::Delivery& delivery) {
+Json delivery_result(const Repository& repository, std::string_view item,
+                     const bus::Delivery& delivery) {
   Json result{{"messages", Json::array()}};
   Strings next;
   for (const bus::Message& message : delivery.messages) {
-    result["messages"].push_back(fitted_message(item, message));
+    result["messages"].push_back(fitted_message(repository, item, message));
     if (message.type == bus::MessageType::request && next.empty()) {
       next.emplace_back("Answer each request with `message_send` and its id in `reply_to`.");
     }
@@ -63,7 +67,7 @@ Json message_read(Call& call) {
       call.caller().progress("waiting for a message");
     }
   }
-  return delivery_result(item, delivery);
+  return delivery_result(call.project().repository(), item, delivery);
 }
 
 }  // namespace hyperflow::ops

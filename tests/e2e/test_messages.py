@@ -109,6 +109,14 @@ def test_long_mail_comes_in_pages_and_the_longest_is_in_its_file(team):
         send(team, "alpha", "beta", "d" * 65_537)
 
 
+def test_a_message_whose_file_could_not_be_written_still_arrives_whole(team):
+    team.write(".hyperflow/work/x/messages", "in the way")
+    send(team, "alpha", "beta", "d" * 65_536)
+    (team.root / ".hyperflow/work/x/messages").unlink()
+    [cut] = team.call("message_read", agent="beta")["messages"]
+    assert "d" * 65_536 in team.read(cut["file"])
+
+
 def test_senders_at_once_lose_nothing_and_each_message_has_a_file(team):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda name: [send(team, name, "omega", f"{name} {n}") for n in range(5)],
