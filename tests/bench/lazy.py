@@ -1,7 +1,8 @@
 """Real commits and lazy variants of them, through `verify` with probes.
 
 HYPERFLOW_PROJECTS is a folder with a clone of each project, as OWNER/NAME. Without those, or
-without the public data, nothing is measured.
+without the public data, nothing is measured. The projects' tests need Go, gettext, and Debian's
+python3-pytest, python3-coverage and python3-freezegun.
 """
 import csv
 import json
@@ -85,6 +86,8 @@ def measure(bench: Bench) -> Iterator[Row]:
     if not table.exists() or not all((PROJECTS / name).exists() for name in CHECKS):
         print("skipped: it needs the public data and HYPERFLOW_PROJECTS", file=sys.stderr)
         return
+    # Without these the checks of humanize fail, and no probe runs.
+    bench.repo().run("python3", "-c", "import coverage, freezegun, pytest")
     cases = list(csv.DictReader(table.read_text().splitlines(), delimiter="\t"))
     tally = Tally()
     for case in cases[::7] if bench.quick else cases:
