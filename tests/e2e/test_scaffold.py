@@ -62,7 +62,9 @@ def test_a_script_ends_reports_and_runs_once(repo, scripts, runs):
     ({"package.json": "{}",
       "tsconfig.json": '{"compilerOptions": {"outDir": "out"},\n"references": [{"path": "a"}]}'},
      {"typecheck": "npx --no-install tsc -b"}),
-    # Building this one would leave JavaScript beside each source file.
+    # Building these two would leave JavaScript beside each source file.
+    ({"package.json": "{}", "tsconfig.json": '{"files": [], "include": ["src"]}'},
+     {"typecheck": "npx --no-install tsc --noEmit"}),
     ({"package.json": "{}", "tsconfig.json": '{"references": [{"path": "a"}]}'},
      {"typecheck": "npx --no-install tsc --noEmit"}),
     ({"package.json": package(test="bun test"), "bun.lock": ""},
